@@ -1,0 +1,1 @@
+"""The public estimators and `Run`: thin shells around the training loop."""

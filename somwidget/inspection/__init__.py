@@ -1,0 +1,1 @@
+"""The public functions that take a fitted map: thin shells around `somwidget.analysis`."""

@@ -1,0 +1,1 @@
+"""Scenes as matplotlib figures and as animations, with no browser."""

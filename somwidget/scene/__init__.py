@@ -1,0 +1,1 @@
+"""What to draw, as plain arrays and text. Every renderer reads this, and adds no meaning."""

@@ -1,0 +1,1 @@
+"""Trying settings and keeping what they gave, with no widgets."""

@@ -1,0 +1,1 @@
+"""The views that unfold below the maps, a file a tab."""

@@ -1,0 +1,1 @@
+"""Taking a session away: files, a page, and a picture in the notebook."""
