@@ -3,14 +3,11 @@
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import TypeVar
 
 import numpy as np
 
-T = TypeVar("T")
 
-
-def choice(name: str, value: object, options: Iterable[T], *, besides: str = "") -> T:
+def choice[T](name: str, value: object, options: Iterable[T], *, besides: str = "") -> T:
     """Return the option that ``value`` names. ``besides`` words what else the caller takes."""
     options = list(options)
     for option in options:

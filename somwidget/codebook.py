@@ -68,7 +68,7 @@ class Codebook:
         """The prototypes in the data's own units."""
         return read_only(self.encoding.decode(self.vectors))
 
-    def with_vectors(self, vectors: Floats) -> "Codebook":
+    def with_vectors(self, vectors: Floats) -> Codebook:
         """Give the same map with other prototypes."""
         return Codebook(self.lattice, self.encoding, self.metric, vectors)
 

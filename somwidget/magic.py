@@ -116,7 +116,7 @@ def _value(name: str, words: list[str], names: dict[str, Any]) -> Any:
 def _literal(word: str) -> Any:
     try:
         return ast.literal_eval(word)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return word
 
 
@@ -131,5 +131,5 @@ def _is_expression(source: str) -> bool:
 def _is_file(source: str) -> bool:
     try:
         return Path(source).expanduser().is_file()
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return False

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from somwidget import checks
 from somwidget.arrays import Floats
 
-MetricFunction: TypeAlias = Callable[[Floats, Floats], Floats]
+type MetricFunction = Callable[[Floats, Floats], Floats]
 
 METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "dot")
 
@@ -26,7 +25,7 @@ class Metric:
     function: MetricFunction | None = None
 
     @classmethod
-    def of(cls, metric: str | MetricFunction) -> "Metric":
+    def of(cls, metric: str | MetricFunction) -> Metric:
         """Check the user's choice."""
         if callable(metric):
             return cls("callable", metric)

@@ -1,14 +1,13 @@
 """The weight h with which a node follows the winner, by their distance on the grid."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
 from somwidget import checks
 from somwidget.arrays import Floats
 
-Neighborhood: TypeAlias = str | Callable[[Floats, float], Floats]
+type Neighborhood = str | Callable[[Floats, float], Floats]
 
 # A node that lies on the edge of the radius is inside it, despite rounding.
 _EDGE = 1 + 1e-9

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
 from somwidget import checks
 from somwidget.arrays import Floats, Ints
 
-Decay: TypeAlias = str | Callable[[float], float]
+type Decay = str | Callable[[float], float]
 
 DECAYS = ("exponential", "linear", "inverse")
 
@@ -65,7 +64,7 @@ class Curve:
     @classmethod
     def between(
         cls, first: int, last: int, start: float, end: float, decay: Decay, hold: int = 1
-    ) -> "Curve":
+    ) -> Curve:
         """Make a curve that has not been steered."""
         return cls(first, last, start, end, end, decay, max(start, end) / 20, hold=hold)
 
@@ -106,7 +105,7 @@ class Curve:
         end: float | None = None,
         decay: str | None = None,
         speed: float | None = None,
-    ) -> "Curve":
+    ) -> Curve:
         """Give the curve that takes over at ``step``, with no jump unless ``value`` is given."""
         start = self.value(step) if value is None else value
         kept = self.end if value is None else min(self.target, value)
@@ -154,15 +153,17 @@ class Schedule:
 
     def at(self, steps: Ints) -> Floats:
         """Give the value that each step uses."""
-        if len(steps) and (curve := self.curve_at(steps.min())) is self.curve_at(steps.max()):
-            return curve.at(steps)
+        if len(steps):
+            curve = self.curve_at(int(steps.min()))
+            if curve is self.curve_at(int(steps.max())):
+                return curve.at(steps)
         owners = np.searchsorted(self._firsts, steps, side="right") - 1
         values = np.empty(len(steps))
         for owner in np.unique(owners):
             values[owners == owner] = self.curves[owner].at(steps[owners == owner])
         return values
 
-    def with_curve(self, curve: Curve) -> "Schedule":
+    def with_curve(self, curve: Curve) -> Schedule:
         """Let a curve take over from its first step."""
         place = int(np.searchsorted(self._firsts, curve.first, side="right"))
         return Schedule((*self.curves[:place], curve, *self.curves[place:]))

@@ -54,7 +54,7 @@ class Clusters:
     method: str
     threshold: float
 
-    def named(self, *names: str | Iterable[str] | Mapping[str, str]) -> "Clusters":
+    def named(self, *names: str | Iterable[str] | Mapping[str, str]) -> Clusters:
         """Give a copy with other names: one for each cluster, or a dict from old names to new."""
         given: Any = names[0] if len(names) == 1 and not isinstance(names[0], str) else names
         if isinstance(given, Mapping):

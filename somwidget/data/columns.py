@@ -45,7 +45,7 @@ class Columns:
     by_name: bool
 
     @classmethod
-    def choose(cls, table: Table, wanted: object = None) -> "Columns":
+    def choose(cls, table: Table, wanted: object = None) -> Columns:
         """Take the wanted columns, or all of them, refusing any that cannot be trained on."""
         positions = range(len(table.names)) if wanted is None else table.find(wanted, "columns")
         if not positions:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import dask
 import numpy as np
@@ -13,9 +13,7 @@ from somwidget.arrays import Array, Ints
 from somwidget.data.parts import PartedTable, Shares, as_part
 from somwidget.data.table import Table, as_table
 
-T = TypeVar("T")
-
-_OLDEST_DASK = (2025, 1)
+_OLDEST_DASK = (2027, 1)
 _JOINED_AT_ONCE = 8
 
 
@@ -55,11 +53,13 @@ class DaskTable(PartedTable):
         super().__init__(names, filter(None, lengths))
         self._refuse_empty()
 
-    def map(self, work: Callable[[Table, Any], T], shares: Shares) -> Iterable[T]:
+    def map[T](self, work: Callable[[Table, Any], T], shares: Shares) -> Iterable[T]:
         """Give ``work(part, share)`` for each of the shares, in their order."""
         return list(dask.compute(*self._tasks(work, shares)))
 
-    def fold(self, work: Callable[[Table, Any], T], shares: Shares, join: Callable[[T, T], T]) -> T:
+    def fold[T](
+        self, work: Callable[[Table, Any], T], shares: Shares, join: Callable[[T, T], T]
+    ) -> T:
         """Join on the workers, along a tree that is the same whichever of them finishes first."""
         tasks = self._tasks(work, shares)
         while len(tasks) > 1:
@@ -104,5 +104,5 @@ class DaskTable(PartedTable):
         ]
 
 
-def _work_on(work: Callable[[Table, Any], T], data: Any, span: range, share: Any) -> T:
+def _work_on[T](work: Callable[[Table, Any], T], data: Any, span: range, share: Any) -> T:
     return work(as_part(data, span), share)

@@ -105,7 +105,7 @@ class Encoding:
         present: Floats = 1 - gaps[:, self._counted].mean(axis=1)
         return present
 
-    def standardized(self, center: Floats) -> "Encoding":
+    def standardized(self, center: Floats) -> Encoding:
         """Give the plain standardization of the same columns, with no logs and no weights."""
         return replace(
             self,

@@ -50,7 +50,7 @@ class Labels:
     codes: Ints
 
     @classmethod
-    def of(cls, values: Array) -> "Labels":
+    def of(cls, values: Array) -> Labels:
         """Find the levels. They are text, so they match whichever library held the column."""
         codes, found = pd.factorize(values)
         texts = [_text(value) for value in found.tolist()]

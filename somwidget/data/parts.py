@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial, reduce
 from itertools import pairwise
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,8 @@ from somwidget.data.labels import Kind, Labels
 from somwidget.data.rows import sample_of
 from somwidget.data.table import ArrayTable, FrameTable, Index, Table
 
-T = TypeVar("T")
 #: For the number of each part that is to be worked on, the work's second argument.
-Shares: TypeAlias = Mapping[int, Any]
+type Shares = Mapping[int, Any]
 
 _SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 10_000, 100, 1 << 23
 _CELLS_OF_A_PART = 1 << 22
@@ -51,14 +50,16 @@ class PartedTable(Table):
     def where(self, test: Callable[[Table], Array]) -> Any:
         """Give the rows that pass a test of each part, without loading the others together."""
 
-    def map(self, work: Callable[[Table, Any], T], shares: Shares) -> Iterable[T]:
+    def map[T](self, work: Callable[[Table, Any], T], shares: Shares) -> Iterable[T]:
         """Give ``work(part, share)`` for each of the shares, in their order."""
         return (
             work(as_part(self._load(part), self.spans[part]), share)
             for part, share in shares.items()
         )
 
-    def fold(self, work: Callable[[Table, Any], T], shares: Shares, join: Callable[[T, T], T]) -> T:
+    def fold[T](
+        self, work: Callable[[Table, Any], T], shares: Shares, join: Callable[[T, T], T]
+    ) -> T:
         """Join what `map` gives, in an order that depends on the parts alone."""
         return reduce(join, self.map(work, shares))
 
@@ -86,7 +87,8 @@ class PartedTable(Table):
             pieces = [read(self._part(part), share) for part, share in shares.items()]
         else:
             pieces = list(self.map(read, shares))
-        return np.concatenate(pieces)[np.argsort(order)]
+        joined: Array = np.concatenate(pieces)[np.argsort(order)]
+        return joined
 
     @property
     def sample_size(self) -> int:
@@ -177,7 +179,7 @@ def as_part(data: Any, positions: range | Ints) -> Table:
     return table
 
 
-def over_parts(
+def over_parts[T](
     table: Table,
     work: Callable[..., T],
     argument: Any,

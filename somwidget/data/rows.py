@@ -23,7 +23,7 @@ class Rows:
     n_features: int
 
     @classmethod
-    def of(cls, array: Floats) -> "Rows":
+    def of(cls, array: Floats) -> Rows:
         """Wrap a C-contiguous array."""
         return cls(partial(_taken, array), *array.shape)
 
@@ -40,11 +40,11 @@ class Rows:
         middle = len(found) // 2
         return [found[:middle], found[middle:]] if middle else [found]
 
-    def subset(self, rows: Ints) -> "Rows":
+    def subset(self, rows: Ints) -> Rows:
         """Give some of the rows, still read on demand."""
         return Rows(lambda index: self.read(rows[index]), len(rows), self.n_features)
 
-    def in_memory(self) -> "Rows":
+    def in_memory(self) -> Rows:
         """Read every row once, into one array of its own."""
         array = np.empty((self.n_rows, self.n_features), self.read(slice(0, 1)).dtype)
         each(lambda block: array.__setitem__(block, self.read(block)), self.blocks())

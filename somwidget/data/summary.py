@@ -31,7 +31,7 @@ class Summary:
     fits_float32: bool
 
     @classmethod
-    def of(cls, rows: Rows, weights: Floats | None = None) -> "Summary":
+    def of(cls, rows: Rows, weights: Floats | None = None) -> Summary:
         """Summarize rows."""
 
         def of_block(block: slice) -> Summary:
@@ -46,7 +46,7 @@ class Summary:
         halves = each(lambda half: reduce(cls.joined, map(of_block, half)), rows.halves())
         return reduce(cls.joined, halves)
 
-    def joined(self, other: "Summary") -> "Summary":
+    def joined(self, other: Summary) -> Summary:
         """Give the summary of two sets of rows together."""
         mass = self.mass + other.mass
         share = other.mass / np.where(mass > 0, mass, 1)

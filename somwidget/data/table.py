@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -18,7 +18,7 @@ from sklearn.utils import check_array
 from somwidget.arrays import Array, Floats, Ints, as_floats
 from somwidget.data.labels import Kind, Labels
 
-Index: TypeAlias = slice | Ints
+type Index = slice | Ints
 
 
 class Table(ABC):

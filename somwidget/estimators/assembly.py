@@ -3,7 +3,7 @@
 import secrets
 from copy import copy
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from somwidget.training.loop import Loop
 from somwidget.training.phases import check_course, count_steps, make_stages
 from somwidget.training.plan import Course, Plan, Stage
 from somwidget.training.steering import NO_RATE_IN_BATCH, check_log
-
-P = TypeVar("P", bound=Parameters)
 
 
 def new_loop(given: Parameters, table: Table, sample_weight: Any) -> Loop:
@@ -99,7 +97,7 @@ def is_batch(given: Parameters) -> bool:
     return checks.choice("algorithm", given.algorithm, ["auto", "online", "batch"]) == "batch"
 
 
-def with_algorithm_for(given: P, table: Table) -> P:
+def with_algorithm_for[P: Parameters](given: P, table: Table) -> P:
     """Settle ``algorithm="auto"`` for data that is not in memory, on a copy of the parameters."""
     if not isinstance(table, PartedTable) or is_batch(given):
         return given

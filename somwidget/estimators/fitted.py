@@ -36,7 +36,7 @@ class Fitted:
     @classmethod
     def of(
         cls, loop: Loop, input_names: tuple[str, ...] | None, earlier_hits: Floats | None = None
-    ) -> "Fitted":
+    ) -> Fitted:
         """Take a loop's present state. ``earlier_hits`` are those of a stream's other pieces."""
         with loop.lock:
             loop.record()

@@ -6,22 +6,18 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import joblib
 import numba
 from threadpoolctl import ThreadpoolController
-
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
-R = TypeVar("R")
 
 # No kernel allocates, so reference counting, which would cost as much as a small map's search,
 # is left out.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls, keeping the result on disk where that is possible."""
     try:
         return cast("F", numba.njit(cache=True, **_OPTIONS)(function))
@@ -29,7 +25,7 @@ def kernel(function: F) -> F:
         return cast("F", numba.njit(**_OPTIONS)(function))
 
 
-def part(function: F) -> F:
+def part[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only kernels call."""
     return cast("F", numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
@@ -39,7 +35,7 @@ def _cpus() -> int:
     return int(joblib.cpu_count())
 
 
-def each(work: Callable[[T], R], items: Sequence[T], *, threads: bool = True) -> list[R]:
+def each[T, R](work: Callable[[T], R], items: Sequence[T], *, threads: bool = True) -> list[R]:
     """Do independent pieces of work on the available CPUs, and give their results in order."""
     # joblib's workers set this variable, so a parallel search does not oversubscribe.
     n_threads = min(len(items), _cpus(), int(os.environ.get("NUMBA_NUM_THREADS", len(items))))

@@ -35,7 +35,7 @@ class Sketches(NamedTuple):
     tail: Floats
 
     @classmethod
-    def of(cls, vectors: Floats) -> "Sketches":
+    def of(cls, vectors: Floats) -> Sketches:
         """Sketch ``(n_nodes, n_features)`` vectors that are at least a tile wide."""
         (n_nodes, n_features), width, vectors = vectors.shape, tile_width(vectors), vectors.copy()
         # Any orthonormal axes would be right; these are near the main ones, and so pass over most.

@@ -31,7 +31,7 @@ class Tree(NamedTuple):
     cuts: Floats
 
     @classmethod
-    def of(cls, vectors: Floats, places: Floats, depth: int) -> "Tree":
+    def of(cls, vectors: Floats, places: Floats, depth: int) -> Tree:
         """Halve the nodes ``depth`` times by their ``places``, each box along its longest side."""
         n_nodes, n_leaves = len(vectors), 1 << depth
         nodes, starts = np.arange(n_nodes), np.arange(n_leaves + 1) * n_nodes // n_leaves

@@ -26,7 +26,7 @@ class DistanceTable:
     stride: int
 
     @classmethod
-    def of(cls, distances: Floats, starts: Ints, run: int, stride: int) -> "DistanceTable":
+    def of(cls, distances: Floats, starts: Ints, run: int, stride: int) -> DistanceTable:
         """Index an array of distances by its distinct values."""
         levels, index = np.unique(distances.ravel(), return_inverse=True)
         return cls(read_only(levels), index.astype(np.uint32), starts.astype(np.int64), run, stride)

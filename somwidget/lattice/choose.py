@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from somwidget.lattice.base import Lattice
 from somwidget.lattice.grid import HEX_ROW_HEIGHT, Grid
 from somwidget.lattice.sphere import Sphere, sphere_frequency, sphere_size
 
-Shape: TypeAlias = Sequence[int] | int
+type Shape = Sequence[int] | int
 
 _MOST_NODES = 1_000_000
 _MOST_SUGGESTED_NODES = 2500

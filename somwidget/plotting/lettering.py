@@ -91,5 +91,5 @@ class Lettering:
 def _letters(file: str) -> frozenset[str]:
     try:
         return frozenset(map(chr, FT2Font(file).get_charmap()))
-    except (OSError, RuntimeError):  # matplotlib's list outlives a font that was removed.
+    except OSError, RuntimeError:  # matplotlib's list outlives a font that was removed.
         return frozenset()

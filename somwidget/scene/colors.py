@@ -55,17 +55,17 @@ class Scale:
     log_unit: float = 0.0
 
     @classmethod
-    def of_nodes(cls, values: Array) -> "Scale":
+    def of_nodes(cls, values: Array) -> Scale:
         """Span the nodes' values, less extreme ones. A stray row drags many nodes along."""
         return cls._fenced(values, tail=0.25, spans=3.0, trim=0.0)
 
     @classmethod
-    def of_rows(cls, values: Array) -> "Scale":
+    def of_rows(cls, values: Array) -> Scale:
         """Span a column, less its extreme cells and the thin tails that no prototype reaches."""
         return cls._fenced(values, tail=0.1, spans=1.5, trim=0.01)
 
     @classmethod
-    def _fenced(cls, values: Array, tail: float, spans: float, trim: float) -> "Scale":
+    def _fenced(cls, values: Array, tail: float, spans: float, trim: float) -> Scale:
         ordered = np.sort(values[np.isfinite(values)]).astype(np.float64)
         if not len(ordered):
             return cls(0.0, 0.0)

@@ -126,7 +126,7 @@ def _level_shares(variable: Variable, rows: Ints) -> Floats:
 
 def _shares(codes: Array, n_levels: int) -> Floats:
     counts = np.bincount(codes + 1, minlength=n_levels + 1)[1:]
-    shares: Floats = counts / max(1, counts.sum())
+    shares: Floats = counts / max(1, int(counts.sum()))
     return shares
 
 

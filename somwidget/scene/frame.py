@@ -41,12 +41,12 @@ class Frame:
     sampled: bool = False
 
     @classmethod
-    def of(cls, codebook: Codebook, subject: Subject) -> "Frame":
+    def of(cls, codebook: Codebook, subject: Subject) -> Frame:
         """Place all of a table's rows."""
         return cls(codebook, subject, Dataset.of(subject.table, codebook.encoding, None))
 
     @classmethod
-    def of_loop(cls, loop: Loop, subject: Subject) -> "Frame":
+    def of_loop(cls, loop: Loop, subject: Subject) -> Frame:
         """Place a run's fixed sample, which of a small table is all of it."""
         if subject.whole is not None:
             return cls(loop.codebook(), subject, _sample(loop, subject), None, sampled=True)
@@ -124,7 +124,7 @@ class Frame:
         vectors = self.codebook.encoding.read(self.table_subject.table).subset(rows)
         return self.codebook.match(vectors).best
 
-    def closer(self, nodes: list[int], data: Dataset) -> "Frame":
+    def closer(self, nodes: list[int], data: Dataset) -> Frame:
         """Add more of ``data``'s rows on some nodes, if the sample has too few to tell of them.
 
         They are those of a far larger sample. Only the few rows of it that choose one of these
@@ -146,7 +146,7 @@ class Frame:
         rows = Dataset(data.rows.subset(places), None, data.sources[places], 0, data.is_sparse)
         return Frame(codebook, self.subject, rows, None, sampled=True)
 
-    def completing(self, data: Dataset) -> Generator[None, None, "Frame"]:
+    def completing(self, data: Dataset) -> Generator[None, None, Frame]:
         """Place all of ``data``, with a pause after every few tens of milliseconds.
 
         Data that is not in memory stays with its sample.

@@ -64,7 +64,7 @@ def _plane(scene: Scene, name: str) -> Panel:
     codebook = scene.frame.codebook
     values = codebook.prototypes[:, feature]
     if scene.look.plane_scale == "rank":
-        panel = Panel.of(name, values, "value", Scale(values.min(), values.max()))
+        panel = Panel.of(name, values, "value", Scale(float(values.min()), float(values.max())))
         ranks = rankdata(values)
         codes = Scale(1, len(ranks)).codes(ranks)
         return replace(panel, title=f"{name} (rank)", codes=codes, stops=np.sort(values))
@@ -143,7 +143,8 @@ def _pictures(scene: Scene, title: str) -> Panel:
     assert scene.image_shape is not None
     prototypes = scene.frame.codebook.prototypes
     stencil = stencils.raster(scene.frame.page, *scene.image_shape)
-    return Panel.of(title, prototypes, "ink", Scale(prototypes.min(), prototypes.max()), stencil)
+    scale = Scale(float(prototypes.min()), float(prototypes.max()))
+    return Panel.of(title, prototypes, "ink", scale, stencil)
 
 
 def _labels(scene: Scene, title: str) -> Panel:

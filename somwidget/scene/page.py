@@ -58,7 +58,7 @@ class Page:
 
     @staticmethod
     @lru_cache(maxsize=8)
-    def of(lattice: Lattice) -> "Page":
+    def of(lattice: Lattice) -> Page:
         """Lay out a lattice."""
         cells = lattice.outlines()
         corner = cells.polygons.min(axis=(0, 1)) - _MARGIN

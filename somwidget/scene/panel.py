@@ -58,7 +58,7 @@ class Panel:
         palette: str,
         scale: Scale | None = None,
         stencil: Stencil | None = None,
-    ) -> "Panel":
+    ) -> Panel:
         """Color by numbers, with NaN for empty. An end that cuts values off says so."""
         scale = scale or Scale.of_nodes(values)
         low, high = (text.number(end, scale.high - scale.low) for end in (scale.low, scale.high))

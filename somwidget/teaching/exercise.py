@@ -65,7 +65,7 @@ class Exercise:
             )
 
     @classmethod
-    def random(cls, random_state: Any = None) -> "Exercise":
+    def random(cls, random_state: Any = None) -> Exercise:
         """Make an exercise with round numbers, from a seed or a NumPy generator."""
         rng = np.random.default_rng(random_state)
         rate, h = float(rng.choice(_RATES)), float(rng.choice(_WEIGHTS))

@@ -223,6 +223,6 @@ def _parsed(typed: str) -> float | None:
     top, slash, bottom = typed.replace(",", ".").replace("−", "-").partition("/")
     try:
         value = float(top) / (float(bottom) if slash else 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         return None
     return value if math.isfinite(value) else None

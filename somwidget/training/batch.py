@@ -29,7 +29,7 @@ class Totals:
     sums: Floats
     masses: Floats
 
-    def __add__(self, other: "Totals") -> "Totals":
+    def __add__(self, other: Totals) -> Totals:
         return Totals(self.sums + other.sums, self.masses + other.masses)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import add
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from somwidget.data.encoding import Encoding
 from somwidget.data.parts import PartedTable, Shares
 from somwidget.data.rows import Rows, sample_of
 from somwidget.data.table import Table
-
-T = TypeVar("T")
-Sum = TypeVar("Sum")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +30,7 @@ class Parts:
     table: PartedTable
     encoding: Encoding
     weights: Shares
-    samples: dict[tuple[int, int], "Dataset"] = field(default_factory=dict)
+    samples: dict[tuple[int, int], Dataset] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +57,7 @@ class Dataset:
     may_have_gaps: bool = True
 
     @classmethod
-    def of(cls, table: Table, encoding: Encoding, weights: Floats | None) -> "Dataset":
+    def of(cls, table: Table, encoding: Encoding, weights: Floats | None) -> Dataset:
         """Encode a table. Rows that are sparse or not in memory are encoded as they are read."""
         rows, parts, gaps = encoding.read(table), None, True
         if isinstance(table, PartedTable):
@@ -92,7 +89,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def add_up(self, total: Callable[["Dataset", T], Sum], argument: T) -> Sum:
+    def add_up[T, Sum](self, total: Callable[[Dataset, T], Sum], argument: T) -> Sum:
         """Work out a sum over the rows: part by part, if they are not in memory."""
         if self.parts is None:
             return total(self, argument)
@@ -124,7 +121,7 @@ class Dataset:
         shares: Floats = squares if squares.any() else np.ones_like(squares)
         return shares / float(shares.sum())
 
-    def sample(self, size: int, seed: int) -> "Dataset":
+    def sample(self, size: int, seed: int) -> Dataset:
         """Give a fixed sample, or all the rows if they are no more than ``size``."""
         if self.parts is None:
             return self if len(self) <= size else self._sample(size, seed)
@@ -132,7 +129,7 @@ class Dataset:
             self.parts.samples[size, seed] = self._sample(size, seed)
         return self.parts.samples[size, seed]
 
-    def _sample(self, size: int, seed: int) -> "Dataset":
+    def _sample(self, size: int, seed: int) -> Dataset:
         chosen = sample_of(len(self), size, seed)
         rows = self.rows.subset(chosen)
         return Dataset(
@@ -148,7 +145,7 @@ def _present(encoding: Encoding, rows: Rows) -> Floats:
     return np.concatenate([encoding.share_present(rows.read(block)) for block in rows.blocks()])
 
 
-def _total_of_part(
+def _total_of_part[T, Sum](
     total: Callable[[Dataset, T], Sum],
     argument: T,
     encoding: Encoding,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from somwidget.schedules import Curve, Decay, check_decay
 from somwidget.training.plan import Course, Stage
 from somwidget.training.steering import NO_RATE_IN_BATCH, QUANTITIES, check_value
 
-Span: TypeAlias = float | Sequence[float]
+type Span = float | Sequence[float]
 
 # The coarse phase's share of the steps, and of the fall of the learning rate and the radius.
 _COARSE_STEPS = 1 / 11

@@ -53,7 +53,7 @@ class Plan:
     schedules: dict[str, Schedule]
 
     @classmethod
-    def of(cls, stages: Iterable[Stage], log: Iterable[Entry] = ()) -> "Plan":
+    def of(cls, stages: Iterable[Stage], log: Iterable[Entry] = ()) -> Plan:
         """Lay out stages, and apply a checked log to them."""
         stages, segments = tuple(stages), list[Segment]()
         curves: dict[str, list[Curve]] = {}
@@ -101,7 +101,7 @@ class Plan:
         schedule = self.schedules.get(quantity)
         return schedule.curve_at(step).value(step) if schedule else float("nan")
 
-    def steered(self, step: int, changes: Entry) -> "Plan":
+    def steered(self, step: int, changes: Entry) -> Plan:
         """Add checked changes to the log."""
         entry = {"step": step, "of": max(1, self.planned), **changes}
         place = bisect_right(self.log, step, key=lambda logged: logged["step"])
@@ -111,7 +111,7 @@ class Plan:
             return Plan.of(self.stages, (*before[:-1], entry, *after))
         return Plan.of(self.stages, (*before, entry, *after)) if after else self._applied(entry)
 
-    def _applied(self, entry: Entry) -> "Plan":
+    def _applied(self, entry: Entry) -> Plan:
         step, segments, schedules = entry["step"], self.segments, dict(self.schedules)
         if "extend" in entry:
             step = min(step, self.n_steps)

@@ -6,12 +6,12 @@ match. An entry with ``extend`` adds that many steps to the run.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from somwidget import checks
 from somwidget.schedules import DECAYS
 
-Entry: TypeAlias = dict[str, Any]
+type Entry = dict[str, Any]
 
 QUANTITIES = ("learning_rate", "radius")
 

@@ -36,7 +36,7 @@ class Entrant:
     is_still: bool = False
 
     @classmethod
-    def of_som(cls, som: SOM, subject: Subject, weights: Any, color: str | None) -> "Entrant":
+    def of_som(cls, som: SOM, subject: Subject, weights: Any, color: str | None) -> Entrant:
         """Take an untrained map's parameters, or a trained map and, if it repeats, its run."""
         if not som.__sklearn_is_fitted__():
             som = clone(som)
@@ -49,14 +49,14 @@ class Entrant:
         return cls(subject, again or still, color, is_still=again is None)
 
     @classmethod
-    def of_trial(cls, trial: Trial) -> "Entrant":
+    def of_trial(cls, trial: Trial) -> Entrant:
         """Take a map of a sweep, with the rows that it was trained on."""
         subject = Subject(trial.subject.data)
         color = subject.name_of(trial.color, "color")
         return cls.of_som(clone(trial.som), subject, trial.split.training, color)
 
     @classmethod
-    def of_timeline(cls, source: Timeline, subject: Subject, color: str | None) -> "Entrant":
+    def of_timeline(cls, source: Timeline, subject: Subject, color: str | None) -> Entrant:
         """Take the present branch of an exploration, steering and all."""
         subject.refuse_sample("A comparison", "Compare maps on a sample of your own, as X.")
         som, loop = source.branch.som, source.branch.run.loop

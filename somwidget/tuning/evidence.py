@@ -37,7 +37,7 @@ class Drape:
     order: float
 
     @classmethod
-    def of(cls, codebook: Codebook) -> "Drape | None":
+    def of(cls, codebook: Codebook) -> Drape | None:
         """Measure a map of rows and columns; None if its prototypes do not span a plane."""
         points, lattice = coordinates(codebook, codebook.vectors), codebook.lattice
         points -= points.mean(axis=0)

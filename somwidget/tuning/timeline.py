@@ -83,7 +83,7 @@ class Branch:
         recorded = {r.step: (r.quantization_error, r.topographic_error) for r in history}
         return dict(sorted((self.measured | recorded).items()))
 
-    def is_like(self, other: "Branch") -> bool:
+    def is_like(self, other: Branch) -> bool:
         """Tell whether two branches count steps and measure distances in the same way."""
         ours, theirs = self.run.loop, other.run.loop
         if ours.data is theirs.data:

@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
     failure: str | None = None
 
     @classmethod
-    def failed(cls, error: BaseException) -> "Outcome":
+    def failed(cls, error: BaseException) -> Outcome:
         """Record an error."""
         return cls(failure=f"{type(error).__name__}: {error}")
 
@@ -55,7 +55,7 @@ class Split:
     holdout: Floats
 
     @classmethod
-    def of(cls, table: Table, share: object, sample_weight: Any, seed: int) -> "Split":
+    def of(cls, table: Table, share: object, sample_weight: Any, seed: int) -> Split:
         """Hold out a share of the rows that have a weight."""
         share = checks.number("holdout", share, high=1)
         weights = check_row_weights(sample_weight, table)

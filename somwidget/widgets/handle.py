@@ -1,14 +1,12 @@
 """What users can do with any session that they are handed."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from IPython.display import display
 
 from somwidget.widgets.session import Session
 from somwidget.widgets.view import dispose
-
-T = TypeVar("T")
 
 
 class Handle(Session):
@@ -34,7 +32,7 @@ class Handle(Session):
             self.player.post(self._free)
             self.player.close()
 
-    def read(self, read: Callable[[], T]) -> T:
+    def read[T](self, read: Callable[[], T]) -> T:
         """Read between two steps, even after `close`."""
         return read() if self.player.closed else self.player.call(read)
 

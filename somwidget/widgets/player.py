@@ -5,9 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
-
-T = TypeVar("T")
 
 # So long the thread waits for more work before it ends. The next command starts another.
 _LINGER_SECONDS = 2.0
@@ -50,7 +47,7 @@ class Player:
             self._wake.notify()
         return True
 
-    def call(self, command: Callable[[], T]) -> T:
+    def call[T](self, command: Callable[[], T]) -> T:
         """Do a command on the player's thread, and give its result or raise its error."""
         if self.is_current:
             return command()
@@ -98,7 +95,7 @@ class Player:
                     self._thread = None
                     return
 
-    def _guarded(self, work: Callable[[], T]) -> T | None:
+    def _guarded[T](self, work: Callable[[], T]) -> T | None:
         try:
             return work()
         except Exception as error:

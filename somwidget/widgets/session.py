@@ -4,7 +4,7 @@ import math
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from somwidget import checks
 from somwidget.scene.look import Look
@@ -16,8 +16,6 @@ from somwidget.widgets.player import Player
 from somwidget.widgets.screen import Screen
 from somwidget.widgets.shell import Shell
 from somwidget.widgets.state import State
-
-T = TypeVar("T")
 
 
 class Session(State):
@@ -58,7 +56,7 @@ class Session(State):
         """Queue a command and return. If it fails, the dashboard says so."""
         self.player.post(partial(self._command, command, args))
 
-    def do(self, command: Callable[..., T], *args: Any) -> T:
+    def do[T](self, command: Callable[..., T], *args: Any) -> T:
         """Do a command, and wait until the traits and the scene show its effect."""
 
         def done() -> T:
@@ -148,7 +146,7 @@ class Session(State):
             self.failure = summary, "".join(traceback.format_exception(error))
             self.post(self.screen.invalidate)
 
-    def _command(self, command: Callable[..., T], args: tuple[Any, ...]) -> T:
+    def _command[T](self, command: Callable[..., T], args: tuple[Any, ...]) -> T:
         self.screen.invalidate()
         return command(*args)
 

@@ -150,7 +150,7 @@ class ScheduleChart(_StepChart):
             even = np.linspace(0, plan.n_steps, _SCHEDULE_POINTS).astype(int)
             steps = np.unique(np.concatenate([even, bends, np.maximum(bends - 1, 0)]))
             values = schedule.at(steps)
-            charts.reach(self, self._axes[quantity], values.max())
+            charts.reach(self, self._axes[quantity], float(values.max()))
             self.put(self._planned[quantity], x=steps.astype(float), y=values)
             logged = [e["step"] for e in plan.log if any(key.startswith(quantity) for key in e)]
             steered = np.array(logged, dtype=int)

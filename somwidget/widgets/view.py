@@ -3,13 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
 import ipywidgets as w
 
 from somwidget.widgets.session import Session
-
-W = TypeVar("W")
 
 
 class View:
@@ -54,7 +52,7 @@ class View:
         """Give what differs for each frame at rest, but only twice a second during play."""
         return int(time.monotonic() * 2) if self.session.moving else self.session.scene.frame
 
-    def part(self, name: str, widget: W) -> W:
+    def part[W](self, name: str, widget: W) -> W:
         """Mark a widget as one that ``explore(hide=...)`` can name."""
         if name in self.session.hidden:
             widget.add_class("som-hidden")  # type: ignore[attr-defined]
@@ -89,7 +87,7 @@ class View:
         for widget, names in self._written.items():
             widget.send_state(names & set(widget.keys))
 
-    def bind(self, control: W, command: Callable[[Any], object], trait: str = "value") -> W:
+    def bind[W](self, control: W, command: Callable[[Any], object], trait: str = "value") -> W:
         """Queue ``command(value)`` when the user changes a control."""
 
         def hear(value: Any) -> None:

@@ -23,7 +23,7 @@ class Tree:
     heights: Floats
 
     @classmethod
-    def by_height(cls, merges: Sequence[Sequence[int]], heights: Sequence[float]) -> "Tree":
+    def by_height(cls, merges: Sequence[Sequence[int]], heights: Sequence[float]) -> Tree:
         """Order the edges of a spanning tree."""
         order = np.argsort(heights, kind="stable")
         return cls(np.array(merges, np.int64).reshape(-1, 2)[order], np.array(heights)[order])

@@ -3,7 +3,7 @@
 Files of this version must load for good. A change in what a field means needs a new version.
 """
 
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -17,7 +17,7 @@ MOST_STAGES = 10_000
 MOST_LOG_ENTRIES = 20_000
 MOST_STEPS = 1 << 48
 
-Count: TypeAlias = Annotated[int, Meta(ge=0, le=MOST_STEPS)]
+type Count = Annotated[int, Meta(ge=0, le=MOST_STEPS)]
 
 
 class Part(Struct, frozen=True, forbid_unknown_fields=True):

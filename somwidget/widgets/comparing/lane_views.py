@@ -56,7 +56,8 @@ class LaneHeading(BoxView):
         words, linked = "", lane.extras.linked
         nodes = text.count(len(lane.selected_nodes), "node")
         if lane is lane.leader.source:
-            words = f"Selected: {text.count(frame.on(lane.selected_nodes).sum(), 'row')} on {nodes}"
+            rows = text.count(int(frame.on(lane.selected_nodes).sum()), "row")
+            words = f"Selected: {rows} on {nodes}"
         elif linked:
             words = f"Here: {text.count(len(linked), 'row')} on {nodes}"
         self.put(

@@ -22,7 +22,7 @@ HITS, LINKED = Layer("hits"), Layer("linked")
 class Lane(Session):
     """One run of a comparison. It has its own scene, but the leader's thread, page and clock."""
 
-    def __init__(self, leader: "Leader", entrant: Entrant, name: str) -> None:
+    def __init__(self, leader: Leader, entrant: Entrant, name: str) -> None:
         self.leader, self.entrant, self.name = leader, entrant, name
         super().__init__(entrant.subject, entrant.timeline, Look(color=entrant.color))
         dispose(self.shell)

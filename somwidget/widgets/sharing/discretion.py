@@ -77,4 +77,4 @@ def _is_identifying(variable: Variable) -> bool:
         return not variable.is_grouping and variable.position in unsuitable(variable.table)
     # A column's type may call it a category although most of its levels are one row's each.
     labels = variable.labels
-    return variable.kind != Kind.CATEGORY or len(labels.levels) > (labels.codes >= 0).sum() / 2
+    return variable.kind != Kind.CATEGORY or len(labels.levels) > int((labels.codes >= 0).sum()) / 2

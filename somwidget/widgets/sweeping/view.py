@@ -224,7 +224,7 @@ def _row(standing: Standing, names: list[str], suggested: Trial) -> str:
     if not np.isnan(spread[0]):
         cells[0] += f" ± {text.number(spread[0], quantization or None)}"
         cells[1] += f" ± {100 * spread[1]:.1f}"
-    cells.append(text.number(standing.errors[:, 0].mean()))
+    cells.append(text.number(float(standing.errors[:, 0].mean())))
     cells[:0] = [brief(standing.setting.parameters[name]) for name in names]
     css_class = "som-ours" * (suggested in standing.trials)
     return f"<tr>{''.join(tag('td', cell, css_class) for cell in cells)}</tr>"
