@@ -61,10 +61,13 @@ class Transport(BoxView):
             share = (run.step - first) / max(1, run.n_steps - first)
             self.follow(self._timeline, "step", value=round(share * _NOTCHES))
         unit = "epoch" if run.loop.plan.batch else "step"
-        status = f"{unit} {tag('b', f'{run.step:,}')} of {run.n_steps:,}"
+        step, total = f"{run.step:,}", f"{run.n_steps:,}"
+        # Room for the digits to come, so that the timeline keeps its length while it is dragged.
+        room = tag("b", total[: -len(step)], "som-room")
+        status = f"{unit} {tag('b', step)} of {total}"
         # An epoch over large data can take long enough to look like a standstill.
         working = tag("span", "", "som-spinner") * (run.loop.plan.batch and session.moving)
-        self.put(self._status, value=status + working)
+        self.put(self._status, value=status + working + room)
         self._make_speed()
         self._speed.follow()
 

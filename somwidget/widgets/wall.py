@@ -93,6 +93,8 @@ class Wall(View, anywidget.AnyWidget):
                 self._visible.pop(message["view"], None)
                 self._visible[message["view"]] = message["first"], message["stop"]
                 self._visible = dict(list(self._visible.items())[-_MOST_VIEWS:])
+            case "lost":
+                self.resend()
             case "hover":
                 self._pointed = message["panel"]
                 gestures.hover(session, message["node"])

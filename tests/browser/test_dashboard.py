@@ -92,6 +92,8 @@ def test_a_run_is_watched_steered_and_reloaded(lab):
         before = pixels(notebook)
         notebook.button("Finish").click()
         expect(notebook.button("Train more")).to_be_visible()
+        timeline = page.locator(".som-name-step .noUi-base")
+        at_the_end = timeline.bounding_box()
         notebook.run(f"ex.step = {step + 1}")
         shows_step(notebook, step + 1)
         notebook.drag("step", 0.25)
@@ -99,6 +101,8 @@ def test_a_run_is_watched_steered_and_reloaded(lab):
         until(lambda: pixels(notebook) != before)
         notebook.button("Reset").click()
         shows_step(notebook, 0)
+        expect(page.locator(".som-status")).to_contain_text("step 0 of")
+        assert timeline.bounding_box() == pytest.approx(at_the_end, abs=1)
         assert notebook.ask("[len(ex.runs), ex.timeline.run.steering]") == [2, []]
 
         page.set_viewport_size({"width": 820, "height": 768})
@@ -108,6 +112,18 @@ def test_a_run_is_watched_steered_and_reloaded(lab):
 
         notebook.run("ex.close()")
         expect(page.locator(".som-dashboard")).to_have_count(0)
+        assert_clean(notebook)
+
+
+def test_a_page_that_lost_the_cells_gets_them_again(lab):
+    cell = PENGUINS + "ex = sw.explore(df); ex.speed = 11; (wall := sw.widgets.Wall(ex))"
+    with lab.notebook(cell) as notebook:
+        notebook.run_all()
+        expect(notebook.page.locator(".som-wall")).to_have_attribute("data-painted", "6")
+        lost = {"method": "update", "state": {"page": {}, "titles": []}, "buffer_paths": []}
+        notebook.run(f"wall._send({lost})")
+        plays_on(notebook)
+        expect(notebook.page.locator(".som-panel")).to_have_count(6)
         assert_clean(notebook)
 
 

@@ -130,6 +130,10 @@ class Wall {
 
   #paint() {
     if (!this.model.get("frame").panels || !this.box?.width) return;
+    // A notebook that is still opening can miss the first update, and later ones hold only frames.
+    const lost = !this.model.get("page").name;
+    if (this.#differs("lost", lost) && lost) this.model.send({ type: "lost" });
+    if (lost) return;
     this.#layOut();
     const frame = this.waiting.shift() ?? this.model.get("frame");
     if (this.waiting.length) this.schedule();
@@ -224,6 +228,7 @@ function render({ model, el }) {
   listen(wall, listeners.signal);
   const handlers = Object.entries({
     frame: wall.receive,
+    page: wall.schedule,
     selected: wall.schedule,
     hover: wall.schedule,
   });
