@@ -94,7 +94,7 @@ class Wall(View, anywidget.AnyWidget):
                 self._visible[message["view"]] = message["first"], message["stop"]
                 self._visible = dict(list(self._visible.items())[-_MOST_VIEWS:])
             case "lost":
-                self.resend()
+                session.screen.resend_soon()
             case "hover":
                 self._pointed = message["panel"]
                 gestures.hover(session, message["node"])
