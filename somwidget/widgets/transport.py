@@ -66,8 +66,8 @@ class Transport(BoxView):
         room = tag("b", total[: -len(step)], "som-room")
         status = f"{unit} {tag('b', step)} of {total}"
         # An epoch over large data can take long enough to look like a standstill.
-        working = tag("span", "", "som-spinner") * (run.loop.plan.batch and session.moving)
-        self.put(self._status, value=status + working + room)
+        working = tag("span", "", "som-spinner" if session.moving else "som-idle")
+        self.put(self._status, value=status + working * run.loop.plan.batch + room)
         self._make_speed()
         self._speed.follow()
 
